@@ -1,10 +1,13 @@
 """Sends the app random keys, on a fresh audit every thousand, and lists what crashed it.
 
+A freeze ends the run, with the place where each thread stands.
+
 python benchmarks/random_keys.py [--keys 100000] [--seed 1] [--cpu-minutes M]
 """
 
 import argparse
 import asyncio
+import faulthandler
 import os
 import shutil
 import sys
@@ -22,6 +25,8 @@ from tests.conftest import _bells_in
 # The other process soon removes the agents' runs, and with them the way to their screens.
 _KEYS_PER_AUDIT = 1000
 _MOST_CRASHES = 10
+# An audit takes half a minute. An app that never yields can only be noticed from outside its loop.
+_SECONDS_TO_CALL_IT_FROZEN = 300
 
 
 def cpu_minutes() -> float:
@@ -43,6 +48,8 @@ def main() -> int:
         monkey.furnish(built)
         while tally.keys < options.keys and cpu_minutes() < options.cpu_minutes:
             folder = shutil.copytree(built, Path(scratch, str(seed)))
+            print(f"Seed {seed}, after {tally.keys:,} keys", file=sys.stderr)
+            faulthandler.dump_traceback_later(_SECONDS_TO_CALL_IT_FROZEN, exit=True)
             try:
                 asyncio.run(monkey.romp(folder, seed, _KEYS_PER_AUDIT, tally))
             except Exception as crash:  # noqa: BLE001 - each is listed, and the run goes on
