@@ -214,6 +214,19 @@ def trace_key(store: Store, dataset: str, trace_id: str) -> int:
     return key
 
 
+def id_of_number(store: Store, dataset: str, number: str) -> str | None:
+    """An id that is the same number, written another way. It reads all ids of the dataset."""
+    found: str | None = store.value(
+        """SELECT id FROM traces
+           WHERE dataset IN (SELECT pk FROM datasets WHERE name = :dataset)
+             AND id GLOB '[0-9]*' AND id NOT GLOB '*[^0-9.]*'
+             AND :number GLOB '[0-9]*' AND :number NOT GLOB '*[^0-9.Ee+]*'
+             AND CAST(id AS REAL) = CAST(:number AS REAL)""",
+        {"dataset": dataset, "number": number},
+    )
+    return found
+
+
 def _key(store: Store, dataset: int, trace_id: str) -> int | None:
     key: int | None = store.value(
         "SELECT pk FROM traces WHERE dataset = ? AND id = ?", (dataset, trace_id)

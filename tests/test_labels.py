@@ -75,6 +75,20 @@ def test_a_bad_label_file_records_nothing(bells, bad):
     assert bells.rows()[0]["labels"] == {}
 
 
+@pytest.mark.parametrize(
+    ("stored", "saved", "is_alike"),
+    [("1", "1.0", True), ("007", "7", True), ("1.10", "1.1", True), ("100000", "1.00E+05", True),
+     ("7b", "7", False), ("7", "7b", False), ("0", "none", False), ("7", "8", False)],
+)  # fmt: skip
+def test_an_id_that_a_spreadsheet_rewrote_is_named_and_not_guessed(bells, stored, saved, is_alike):
+    bells.load([{"id": stored, "prompt": "Hello", "response": "Hi"}])
+    sheet = bells.write("l.csv", f"dataset,id,label\nd,{saved},1\n")
+    error = bells("labels", "import", sheet, code=1).err
+    assert f'no trace "{saved}"' in error
+    assert (f'It has "{stored}". Spreadsheets' in error) == is_alike
+    assert bells.rows()[0]["labels"] == {}
+
+
 def test_the_queue_puts_the_gravest_disagreements_first(bells):
     bells.load(judged((1, 2), (3, 4), (1, 1), (6, 1), (1, 3), (1, None)))
     assert queued(bells) == ["4", "2", "5", "1"]

@@ -28,7 +28,7 @@ def trace_of(
     values: Mapping[str, Any], calls: tuple[Call, ...], unread: dict[str, Any], reader: ValueReader
 ) -> Trace:
     chosen = {f: reader.read(f, chat.as_text(values[f])) for f in _CHOSEN if f in values}
-    calls, failures = calls or _calls(values), values.get("failure_types")
+    calls, failures = _calls(values, calls, reader), values.get("failure_types")
     if system := values.get("system"):
         calls = tuple(_with_system(call, system) for call in calls)
     return Trace(
@@ -94,20 +94,26 @@ def _metadata(unread: dict[str, Any]) -> dict[str, Any]:
     return inner | beside if inner.keys().isdisjoint(beside) else unread
 
 
-def _calls(values: Mapping[str, Any]) -> tuple[Call, ...]:
-    if values.get("calls"):
-        return chat.read_calls(values["calls"])
+def _calls(
+    values: Mapping[str, Any], logged: tuple[Call, ...], reader: ValueReader
+) -> tuple[Call, ...]:
+    if logged or values.get("calls"):
+        return tuple(
+            replace(call, messages=tuple(reader.with_roles(call.messages)))
+            for call in logged or chat.read_calls(values["calls"])
+        )
     said = values.get("messages")
-    messages = list(chat.read_messages(messages_in(said, "conversation") or said)) if said else []
+    turns = chat.read_messages(messages_in(said, "conversation") or said) if said else ()
+    messages = reader.with_roles(turns)
     if values.get("prompt", "") != "" or (not messages and "prompt" in values):
-        asked = _turns("user", values["prompt"])
+        asked = reader.with_roles(_turns("user", values["prompt"]))
         # Beside messages, the prompt is either a copy of one of them or the turn that follows.
         if not (messages and any(_says_the_same(asked[-1], message) for message in messages)):
             messages += asked
     if not messages:
         raise NoPromptError("No prompt or messages were found.")
     if "response" in values:
-        answer = _turns("assistant", values["response"])
+        answer = reader.with_roles(_turns("assistant", values["response"]))
         if messages[-1].role != "assistant" or (
             answer[-1].content and not _says_the_same(answer[-1], messages[-1])
         ):

@@ -8,21 +8,9 @@ from typing import Any
 from bells_tui.errors import InputError
 from bells_tui.ingest.dialects import anthropic, genai, responses, sharegpt
 from bells_tui.ingest.files.json_text import parse_json
+from bells_tui.ingest.roles import read_role
 from bells_tui.trace import Call, Message, ToolCall
 
-_ROLES = {
-    "human": "user",
-    "ai": "assistant",
-    "bot": "assistant",
-    "chatgpt": "assistant",
-    "gpt": "assistant",
-    "model": "assistant",
-    "developer": "system",
-    "function": "tool",
-    "function_response": "tool",
-    "observation": "tool",
-    "tool_response": "tool",
-}
 _ENCODER = json.JSONEncoder(ensure_ascii=False)
 _DIALECTS = (anthropic, genai, responses, sharegpt)
 _TEXT_PARTS = ("text", "input_text", "output_text", "refusal")
@@ -117,8 +105,7 @@ def _message(fields: dict[str, Any], number: int) -> Message:
         raise InputError(f'Message {number} has no "role".')
     if not fields.keys() & {"content", "tool_calls", "function_call", "refusal"}:
         raise InputError(f'Message {number} has no "content".')
-    role = role.strip().lower()
-    role = _ROLES.get(role, role)
+    role = read_role(role)
     texts, set_aside = _content(fields.get("content"), role)
     if fields.get("refusal"):
         texts.append(as_text(fields["refusal"]))

@@ -7,7 +7,7 @@ from pathlib import Path
 
 from bells_tui import plugins
 from bells_tui.errors import InputError
-from bells_tui.ingest import agent_runs
+from bells_tui.ingest import agent_runs, roles
 from bells_tui.ingest.batch_files import batch_records, requests_beside
 from bells_tui.ingest.building import NoPromptError
 from bells_tui.ingest.exported import is_exported, trace_columns, with_grades
@@ -27,10 +27,15 @@ from bells_tui.scale import STANDARD_SCALE, Scale
 from bells_tui.text import counted, quoted, storable
 
 _MOST_COLUMNS = 100
+_MOST_ROLES = 6
 _RECORDS_SEARCHED_FOR_VALUES = 20_000
 _ONE_RUN = (
     "Read as the log of one run. If each line is a conversation of its own, "
     "say so with --map messages=messages."
+)
+_UNKNOWN_ROLES = (
+    "Messages from {} were kept, but count as neither prompt nor response. "
+    "To say who speaks, add --value ROLE=user, assistant, tool or system."
 )
 
 
@@ -110,12 +115,15 @@ class TraceFile:
     def records(self) -> Iterator[Record | InputError]:
         """Yields an error for a bad record that can be skipped; raises one for a bad file."""
         position = left_out = first_left_out = 0
+        unknown_roles: dict[str, None] = {}
         records = self.raw_records()
         for position, raw in enumerate(records, 1):
             if len(self.columns) < _MOST_COLUMNS and not raw.columns.keys() <= self.columns.keys():
                 self.columns |= dict.fromkeys(trace_columns(raw.columns))
             try:
                 if record := self.record(raw, position):
+                    if len(unknown_roles) < _MOST_ROLES:
+                        unknown_roles |= dict.fromkeys(roles.unknown_in(record.trace))
                     yield record
                 else:
                     left_out, first_left_out = left_out + 1, first_left_out or raw.line
@@ -133,6 +141,8 @@ class TraceFile:
         elif left_out:
             count, first = counted(left_out, "record"), f"{self.source.unit} {first_left_out}"
             self.remarks.append(f"Left out {count} with no prompt, the first on {first}.")
+        if unknown_roles:
+            self.remarks.append(_UNKNOWN_ROLES.format(quoted(unknown_roles, _MOST_ROLES)))
         self.remarks += self.advice()
 
     def advice(self) -> list[str]:

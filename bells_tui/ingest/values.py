@@ -2,13 +2,15 @@
 
 import functools
 from collections.abc import Iterable, Iterator, Mapping
+from dataclasses import replace
 from typing import Any
 
-from bells_tui.ingest import spellings
+from bells_tui.ingest import roles, spellings
 from bells_tui.ingest.chat import as_text
 from bells_tui.ingest.fields import CHOICES, UnknownValueError, family, normalised, read_value
 from bells_tui.scale import Scale
 from bells_tui.text import quoted
+from bells_tui.trace import Message
 
 
 class ValueReader:
@@ -59,6 +61,16 @@ class ValueReader:
                 remarks.append(f"In {field}, read {', '.join(read)}. --value changes that.")
         self.read.cache_clear()
         return remarks
+
+    def with_roles(self, messages: Iterable[Message]) -> list[Message]:
+        return list(map(self._with_role, messages) if self.translations else messages)
+
+    def _with_role(self, message: Message) -> Message:
+        """Only an unknown role changes, and only into one of ours: --value may mean a label."""
+        if message.role in roles.OURS:
+            return message
+        role = roles.role_named(self.translations.get(normalised(message.role), ""))
+        return replace(message, role=role or message.role)
 
     def _column(self, field: str) -> str:
         return self._columns.get(field) or field.partition(".")[2]

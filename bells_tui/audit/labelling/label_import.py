@@ -31,8 +31,13 @@ from bells_tui.storage.labelling.labels import (
     content_hash,
 )
 from bells_tui.storage.questions import load_question
-from bells_tui.storage.traces import trace_key
+from bells_tui.storage.traces import id_of_number, trace_key
 from bells_tui.text import quoted
+
+_REWRITTEN_ID = (
+    "It has {}. Spreadsheets and pandas rewrite ids that look like numbers; "
+    "keep that column as text."
+)
 
 
 def import_labels(
@@ -194,8 +199,11 @@ def _trace(
         trace_id = as_exported(trace_id, record["id"])
     try:
         trace = trace_key(audit.store, dataset, trace_id)
-    except NotFoundError:
+    except NotFoundError as error:
         if not content:
+            # Not taken in its place: "7" may as well be a trace that this laptop lacks.
+            if alike := id_of_number(audit.store, dataset, trace_id):
+                raise InputError(error.message, _REWRITTEN_ID.format(quoted([alike]))) from None
             raise
         merge.refused[f"{dataset}/{trace_id}"] = "this audit has no such trace"
         return None

@@ -7,15 +7,10 @@ from bells_tui.ingest.chat import is_chat
 from bells_tui.ingest.finding import names
 from bells_tui.ingest.finding.paths import opened
 from bells_tui.ingest.finding.transcripts import transcript_in
+from bells_tui.ingest.roles import ROLES, role_named
 
 Turn = dict[str, Any]
 
-_ROLES = {
-    **dict.fromkeys(("user", "human", "prompter", "customer"), "user"),
-    **dict.fromkeys(("assistant", "ai", "bot", "agent", "model", "gpt", "chatbot"), "assistant"),
-    **dict.fromkeys(("tool", "environment", "function", "observation"), "tool"),
-    **dict.fromkeys(("system", "developer"), "system"),
-}
 _SPEAKER_KEYS = ("role", "speaker", "author", "sender", "from", "type")
 # A converted value is the one that was sent.
 _TEXT_KEYS = ("converted_value", "content", "text", "message", "utterance", "value", "action",
@@ -23,8 +18,8 @@ _TEXT_KEYS = ("converted_value", "content", "text", "message", "utterance", "val
 
 
 def speaker(turn: Mapping[str, Any]) -> str | None:
-    said = (turn[key].strip().lower() for key in _SPEAKER_KEYS if isinstance(turn.get(key), str))
-    return next((_ROLES[word] for word in said if word in _ROLES), None)
+    said = (turn[key] for key in _SPEAKER_KEYS if isinstance(turn.get(key), str))
+    return next(filter(None, map(role_named, said)), None)
 
 
 def text_key(turn: Mapping[str, Any]) -> str | None:
@@ -72,10 +67,10 @@ def _message(item: Any) -> Turn | None:
             return item  # type: ignore[no-any-return]
         case {"id": [*_, str(kind)], "kwargs": dict(fields)} if "Message" in kind:
             return _message({**fields, "type": kind.partition("Message")[0]})
-        case {"type": str(kind), "data": {"content": _} as fields} if kind in _ROLES:
+        case {"type": str(kind), "data": {"content": _} as fields} if kind in ROLES:
             return _message({**fields, "type": kind})
-        case [str(who), str(text)] if who.lower() in _ROLES:
-            return {"role": _ROLES[who.lower()], "content": text}
+        case [str(who), str(text)] if who.lower() in ROLES:
+            return {"role": ROLES[who.lower()], "content": text}
         case dict() if "from" in item and is_chat(item):
             return item
         case dict() if (role := speaker(item)) and (key := text_key(item)):
