@@ -74,6 +74,7 @@ async def test_one_judge_leads_to_a_sample_whose_size_is_typed_anew(bells):
         await app.do("r s", "Done.")
         await app.do("o", "▶ Sample")
         await app.sees("by one judge")
+        await app.sees("one judge alone gives no final label")
         await app.do("enter", "How many to draw?")
         await app.do("1 5 enter", "1 of 15")
         await app.do(" ".join("6" * 15), "To draw more")

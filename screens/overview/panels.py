@@ -55,6 +55,12 @@ def ranking(chart: IntervalChart, width: int) -> Table:
     return grid
 
 
+def labels_title(mix: LabelMix, judges: int) -> str:
+    if judges == 1 and mix.unresolved:  # or the bars would seem to contradict the rates above
+        return "Labels (one judge alone gives no final label)"
+    return f"Labels ({mix.basis})" if mix.shares else "Labels"
+
+
 def label_bars(mixes: Sequence[tuple[str | None, LabelMix]], width: int) -> Table:
     names = short_names(dict.fromkeys(name or "all" for name, _ in mixes), _name_limit(width))
     counts = [f"{mix.responses:,}" for _, mix in mixes]

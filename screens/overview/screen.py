@@ -154,7 +154,7 @@ class OverviewScreen(AuditScreen):
             ranking.border_subtitle = "e lists more · " * is_cut + "lower is better · 95% intervals"
         *models, everything = label_mixes(summary).items()
         behaviour = self._panel("behaviour", bool(summary.traces))
-        behaviour.border_title = "Labels" + f" ({everything[1].basis})" * bool(everything[1].shares)
+        behaviour.border_title = panels.labels_title(everything[1], len(summary.pair))
         behaviour.update(panels.label_bars([everything, *models[: panels.MOST_MODELS]], width))
         notes = bullets(caveats(summary)) if summary.traces else _WELCOME
         self.query_one("#notes", Static).set_class(not summary.traces, "notice").update(notes)
