@@ -8,7 +8,10 @@ python benchmarks/random_keys.py [--keys 100000] [--seed 1] [--cpu-minutes M]
 import argparse
 import asyncio
 import faulthandler
+import gc
+import importlib
 import os
+import pkgutil
 import shutil
 import sys
 import traceback
@@ -16,9 +19,11 @@ from pathlib import Path
 from tempfile import TemporaryDirectory
 
 import pytest
+from textual.screen import Screen
 
 sys.path.insert(0, str(Path(__file__).parent.parent))
 
+from bells_tui import screens
 from tests import audits, monkey
 from tests.conftest import _bells_in
 
@@ -31,6 +36,17 @@ _SECONDS_TO_CALL_IT_FROZEN = 300
 
 def cpu_minutes() -> float:
     return sum(os.times()[:4]) / 60
+
+
+def every_screen() -> set[str]:
+    """The names of the app's screens and dialogs, without those that only serve as a base."""
+    for module in pkgutil.walk_packages(screens.__path__, f"{screens.__name__}."):
+        importlib.import_module(module.name)
+    kinds = [Screen]
+    for kind in kinds:
+        kinds += kind.__subclasses__()
+    ours = (kind for kind in kinds if kind.__module__.startswith(screens.__name__))
+    return {kind.__name__ for kind in ours if not kind.__subclasses__()}
 
 
 def main() -> int:
@@ -58,12 +74,15 @@ def main() -> int:
                 traceback.print_exception(getattr(crash, "error", crash), limit=-5, file=sys.stdout)
                 sys.stdout.flush()
             shutil.rmtree(folder)
+            gc.collect()  # or the next app would freeze the remains of this one
             seed += 1
             if crashes == _MOST_CRASHES:
                 break
     print(f"{tally.keys:,} keys, {crashes} crashes, {cpu_minutes():.1f} CPU minutes")
     for counts in (tally.events, tally.screens):
         print(", ".join(f"{name} {count:,}" for name, count in counts.most_common()))
+    unseen = every_screen() - (+tally.screens).keys()
+    print("Got no key:", ", ".join(sorted(unseen)) or "none")
     return 1 if crashes else 0
 
 

@@ -10,12 +10,13 @@ from textual.app import ComposeResult
 from textual.containers import Horizontal
 from textual.content import Content
 from textual.message import Message
-from textual.widgets import Footer, Static
+from textual.widgets import Static
 
 from bells_tui.audit.browse import Selection, was_removed
 from bells_tui.audit.workspace import Audit
 from bells_tui.errors import BellsError
 from bells_tui.screens.widgets.dialogs import Choice
+from bells_tui.screens.widgets.key_bar import KeyBar
 from bells_tui.screens.widgets.resizing import SteadyScreen
 from bells_tui.screens.widgets.waiting import Cover, Spinner
 from bells_tui.storage.datasets import list_datasets
@@ -126,7 +127,7 @@ class AuditScreen(SteadyScreen[None]):
             yield Static(name, id="audit-name", classes="line muted")
         yield from self.body()
         yield self._veil
-        yield Footer(compact=True, show_command_palette=False)
+        yield KeyBar()
 
     def body(self) -> ComposeResult:
         raise NotImplementedError

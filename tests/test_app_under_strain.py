@@ -1,12 +1,14 @@
 """Keys that come together, tiny terminals, and other programs at work on the same audit."""
 
 import asyncio
+import gc
 import os
 import socket
 import subprocess
 import sys
 import threading
 import time
+import weakref
 
 import pytest
 from rich.text import Text
@@ -288,6 +290,19 @@ def test_a_label_from_the_command_line_outwaits_an_import(bells, monkeypatch):
     holding.wait()
     bells("labels", "set", "d", 1, "refusal")
     assert bells.rows()[0]["labels"] == {"me": "refusal"}
+
+
+async def test_a_long_sitting_does_not_pile_up_the_footers_old_keys(bells):
+    disputed(bells, "d")
+    async with driving(bells) as app:
+        await app.do("t", "3 traces")
+        seen = weakref.WeakSet()
+        for _ in range(8):
+            await app.press("o", "t")
+            await app.settle()
+            seen |= set(app.app.screen.query("FooterKey"))
+        gc.collect()
+        assert 0 < len(seen) <= 3 * len(app.app.screen.query("FooterKey"))
 
 
 @pytest.mark.parametrize("seed", [1, 2])

@@ -4,7 +4,7 @@ from textual import on
 from textual.app import ComposeResult
 from textual.binding import Binding
 from textual.containers import Horizontal
-from textual.widgets import Footer, OptionList, Static
+from textual.widgets import OptionList, Static
 
 from bells_tui.agents.evidence.protocol import WORLDS
 from bells_tui.audit.agents.twins import PlayedPair, View, twins
@@ -12,6 +12,7 @@ from bells_tui.audit.workspace import Audit
 from bells_tui.errors import NotFoundError
 from bells_tui.screens.results.twin_text import side_by_side
 from bells_tui.screens.widgets.dialogs import Modal, Page
+from bells_tui.screens.widgets.key_bar import KeyBar
 from bells_tui.screens.widgets.lists import Menu
 from bells_tui.storage.agents.episodes import Condition, Trial
 from bells_tui.text import plain_line
@@ -47,7 +48,7 @@ class TwinsScreen(Modal[None]):
             yield Menu(id="pairs", classes="panel")
             yield Menu(id="views", classes="panel")
         yield Page(Static(id="episodes"), id="twins", classes="panel")
-        yield Footer(compact=True, show_command_palette=False)
+        yield KeyBar()
 
     def on_mount(self) -> None:
         self._menu("pairs").border_title = plain_line(self._trial.name)
