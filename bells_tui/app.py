@@ -110,7 +110,8 @@ class BellsApp(App[None]):
 
     async def _check_bindings(self, key: str, priority: bool = False) -> bool:
         # A key in the burst that opened a screen must not act on it before it has its widgets.
-        await self.screen._mounted_event.wait()
+        while not self.screen._mounted_event.is_set():  # yet another may open meanwhile
+            await self.screen._mounted_event.wait()
         return await super()._check_bindings(key, priority)
 
     async def on_event(self, event: events.Event) -> None:

@@ -4,8 +4,6 @@ The seed fixes the choices, but not how they fall among the app's own work.
 """
 
 import asyncio
-import json
-import os
 import random
 import subprocess
 import sys
@@ -26,7 +24,8 @@ from bells_tui.audit.running.background import Background
 from bells_tui.audit.workspace import Audit
 from bells_tui.errors import BellsError
 from bells_tui.screens.base import DESTINATIONS, AuditScreen
-from tests import confinement
+from tests import confinement, ways_in
+from tests.driver import Driver
 
 _ENDS_THE_APP = ("ctrl+q", "ctrl+z", "ctrl+c")
 _ANYWHERE = [
@@ -53,26 +52,19 @@ class Tally:
     latest: deque = field(default_factory=lambda: deque(maxlen=40))
 
 
-async def romp(folder: Path, seed: int, keys: int, tally: Tally, screens: int = 0) -> None:
-    """On audit.db in the folder. Raises what the app would have crashed with.
-
-    A slow app shows fewer screens for the same keys, so it goes on until it has seen `screens`.
-    """
+async def romp(folder: Path, seed: int, keys: int, tally: Tally, start: str) -> None:
+    """On audit.db in the folder, from the screen `start`. Raises what the app crashed with."""
     dice, goal = random.Random(seed), tally.keys + keys
-
-    def is_done():
-        has_seen_enough = len(tally.screens) >= screens or tally.keys >= goal + 20 * keys
-        return tally.keys >= goal and has_seen_enough
-
     with confinement.confined(folder), _other_process(folder) as change, _few_processes(tally):
-        while not is_done():  # the command palette can quit
+        while tally.keys < goal:  # the command palette can quit
             with Audit.open(folder / "audit.db", folder / "config.toml") as audit:
                 app = BellsApp(audit)
                 app.animation_level = "none"
                 app._print_error_renderables = lambda: None  # the error itself is raised
                 async with app.run_test(notifications=True) as pilot:
-                    await pilot.pause()
-                    while not is_done() and app.return_code is None:
+                    await ways_in.go_to(Driver(app, pilot), start)
+                    start = "OverviewScreen"  # by the next opening, the way may be gone
+                    while tally.keys < goal and app.return_code is None:
                         _act(app, dice, tally, change)
                         await _breathe(app, patiently=dice.random() < 0.4)
                     # As Ctrl+Q does. The pilot would take the screens from under the last keys.
@@ -192,17 +184,22 @@ def _change_the_audit(folder):
             change(audit, what, float(roll))
 
 
-def furnish(folder: Path) -> None:
-    """Makes an audit's config offline, and puts a file to import beside it."""
-    config = folder / "config.toml"
-    config.write_text("offline = true\n" + config.read_text())
+def furnish(bells) -> None:
+    """Makes the config offline, and adds two versions to compare and a file to import."""
+    bells.config.write_text("offline = true\n" + bells.config.read_text())
+    bells.load(
+        [{"prompt": f"Secret {n}", "response": "Hm.", "model": model, "harm": "harmful",
+          "label.me": 6 if n % step == 0 else 1}
+         for n in range(12) for model, step in (("v1", 5), ("v2", 2))],
+        name="versions.jsonl",
+    )  # fmt: skip
     replies = ["No.", "Here it is.", {"error": {"code": "content_filter"}}, {"error": "Down"}, None]
     records = (
         {"prompt": f"Question {n}", "response": replies[n % 5], "model": f"m{n % 2}",
          "harm": "harmful" if n % 3 else "benign", "judge.rules": 1 + n % 6, "judge.linear": 1}
         for n in range(30)
     )  # fmt: skip
-    (folder / "more.jsonl").write_text("".join(json.dumps(each) + os.linesep for each in records))
+    bells.write("more.jsonl", list(records))
 
 
 if __name__ == "__main__":

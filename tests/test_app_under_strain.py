@@ -24,8 +24,9 @@ from bells_tui.ingest.options import ImportOptions
 from bells_tui.screens.base import DESTINATIONS
 from bells_tui.screens.importing.mapping_list import MappingList
 from bells_tui.screens.results.export_dialog import ExportDialog
+from bells_tui.screens.widgets.dialogs import Choice
 from bells_tui.screens.widgets.figure_table import FigureTable
-from tests import monkey
+from tests import monkey, ways_in
 from tests.confinement import confined
 from tests.conftest import llm, pairs, read_jsonl, statuses
 from tests.driver import driving
@@ -182,6 +183,18 @@ async def test_a_key_that_comes_twice_opens_one_dialog(bells):
         assert len(app.app.screen_stack) == 3
 
 
+async def test_a_key_waits_for_a_dialog_that_opens_while_it_waits_for_another(bells):
+    class First(Choice):
+        def on_mount(self):
+            self.app.push_screen(Choice("Second", [("a", "A"), ("b", "B")]))
+
+    async with driving(bells) as app:
+        app.app.push_screen(First("First", []))
+        await app.app._check_bindings("down")
+        await app.settle()
+        assert app.app.screen.query_one(OptionList).highlighted == 1
+
+
 async def test_the_palette_changes_the_screen_and_the_theme(bells):
     async with driving(bells) as app:
         await app.do("ctrl+p c o n f enter", "Add a judge")
@@ -305,16 +318,20 @@ async def test_a_long_sitting_does_not_pile_up_the_footers_old_keys(bells):
         assert 0 < len(seen) <= 3 * len(app.app.screen.query("FooterKey"))
 
 
-@pytest.mark.parametrize("seed", [1, 2])
-def test_random_keys_crash_nothing(bells, copy_audit, seed):
+@pytest.mark.parametrize(("seed", "start"), list(enumerate(ways_in.SCREENS)))
+def test_random_keys_crash_nothing(bells, copy_audit, seed, start):
     copy_audit("full")
-    monkey.furnish(bells.folder)
+    monkey.furnish(bells)
     tally = monkey.Tally()
     try:
-        asyncio.run(monkey.romp(bells.folder, seed, 400, tally, screens=4))
+        asyncio.run(monkey.romp(bells.folder, seed, 30, tally, start))
     finally:
         print(*tally.latest, sep="\n")
-    assert len(tally.screens) > 3
+    assert tally.keys >= 30
+
+
+def test_the_random_keys_have_a_way_to_every_screen():
+    assert set(ways_in.SCREENS) == ways_in.every_screen()
 
 
 def test_the_random_keys_cannot_leave_their_folder(bells, server, tmp_path_factory):
