@@ -92,8 +92,9 @@ class Link(Static):
         super().__init__(title, id=id)
         self._action = action
 
-    async def on_click(self) -> None:
-        await self.run_action(self._action)
+    def on_click(self) -> None:
+        # In the app's own queue, as a key's action is: a screen opened as it ends never starts.
+        self.app.call_later(self.run_action, self._action)
 
 
 class AuditScreen(SteadyScreen[None]):

@@ -24,7 +24,7 @@ from bells_tui.ingest.options import ImportOptions
 from bells_tui.screens.base import DESTINATIONS
 from bells_tui.screens.importing.mapping_list import MappingList
 from bells_tui.screens.results.export_dialog import ExportDialog
-from bells_tui.screens.widgets.dialogs import Choice
+from bells_tui.screens.widgets.dialogs import Choice, Page
 from bells_tui.screens.widgets.figure_table import FigureTable
 from tests import monkey, ways_in
 from tests.confinement import confined
@@ -193,6 +193,43 @@ async def test_a_key_waits_for_a_dialog_that_opens_while_it_waits_for_another(be
         await app.app._check_bindings("down")
         await app.settle()
         assert app.app.screen.query_one(OptionList).highlighted == 1
+
+
+async def test_charts_are_asked_for_again_while_the_old_ones_are_being_removed(bells):
+    class OldChart(Static):
+        async def on_unmount(self):
+            results._show()  # as a resize or a key does
+            await asyncio.sleep(0.01)
+
+    bells.load([{**pair, "harm": "harmful", "label.me": 6} for pair in pairs(3)])
+    async with driving(bells) as app:
+        await app.do("e m", "Basis:")
+        results, old = app.app.screen, OldChart()
+        await results._view.query_one(Page).mount(old)
+        results._show()
+        await app.settle()
+        assert not old.is_attached
+        assert "Basis:" in app.screen
+        await app.do("t", "3 traces")
+
+
+@pytest.mark.parametrize("by", ["step", "tab"])
+async def test_a_screen_that_is_asked_for_as_the_app_ends_does_not_hold_it_open(bells, by):
+    async with driving(bells) as app:
+        await app.settle()
+        overview = app.app.screen
+        steps, tab = overview.query_one(OptionList), overview.query_one("#to-import")
+        app.app.exit()
+        await asyncio.sleep(0.05)
+        app.app._running = False  # as when the shutdown begins: no new screen ever starts
+        if by == "step":
+            overview.post_message(OptionList.OptionSelected(steps, steps.options[0], 0))
+        else:
+            tab.call_later(tab.on_click)
+        await asyncio.sleep(0.05)
+        opened = app.app.screen
+        opened._mounted_event.set()  # so that a failure does not hang the test
+    assert opened is overview
 
 
 async def test_the_palette_changes_the_screen_and_the_theme(bells):

@@ -94,12 +94,12 @@ class OverviewScreen(AuditScreen):
         if self._summary is not None:
             self._show(self._summary)
 
-    async def on_option_list_option_selected(self, event: OptionList.OptionSelected) -> None:
+    def on_option_list_option_selected(self, event: OptionList.OptionSelected) -> None:
         step = self._todo[event.option_index]
         if step.versions:
             self.post_message(OpenComparison(*step.versions))
         else:
-            await self.app.run_action(f"step({step.name!r}, {step.question!r})")
+            self.app.call_later(self.app.run_action, f"step({step.name!r}, {step.question!r})")
 
     def _notice_changes(self) -> None:
         is_idle = self._updating is not None and self._updating.is_finished

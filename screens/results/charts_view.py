@@ -1,5 +1,6 @@
 """A page of Results that draws sections of the report, and opens the traces behind each figure."""
 
+import asyncio
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
 from itertools import groupby
@@ -123,14 +124,18 @@ class ChartsView(ResultView):
 
     @work(exclusive=True)
     async def show(self, summary: Summary, base: TraceFilter) -> None:
-        blocks = await self.blocks(self._sections, summary)
+        self._fill(await self.blocks(self._sections, summary), base)
+
+    # Each waits its turn. To cancel a removal halfway would also end the app's own task.
+    @work(group="fill")
+    async def _fill(self, blocks: Sequence[Block], base: TraceFilter) -> None:
         width, page = self.screen.size.width, self.query_one(Page)
         pieces = list(_pieces(blocks or [self._empty], width))
         kinds = [_widget(piece) for piece in pieces]
         async with page.batch():
             # Where they fit the widgets stay, and with them the cursor's place.
             if kinds != [type(child) for child in page.children]:
-                await page.remove_children()
+                await asyncio.shield(page.remove_children())  # the app may quit meanwhile
                 await page.mount_all(kind() for kind in kinds)
             for widget, piece in zip(page.children, pieces, strict=True):
                 _draw(widget, piece, base, width)
