@@ -37,6 +37,16 @@ def opened():
 """
 
 
+@pytest.fixture(autouse=True)
+def children_hear_a_hang_up():
+    """Under nohup they would inherit that it is ignored. A handler is not inherited."""
+    before = signal.getsignal(signal.SIGHUP)
+    if before is signal.SIG_IGN:
+        signal.signal(signal.SIGHUP, lambda *_: None)
+    yield
+    signal.signal(signal.SIGHUP, before)
+
+
 @contextmanager
 def process(*command, **options):
     options = {"stdout": subprocess.PIPE, "stderr": subprocess.PIPE, "text": True} | options
