@@ -75,6 +75,13 @@ class Driver:
         await self.press(*keys.split())
         await self.sees(then)
 
+    async def follow(self, keys):
+        """Presses space-separated keys, and rests after each. A word after "=" is typed."""
+        await self.settle()
+        for key in keys.split():
+            await self.pilot.press(*(key[1:] if key.startswith("=") else [key]))
+            await self.settle()
+
     async def choose(self, typed, then):
         """Opens the list behind the current row, and picks by typing."""
         await self.do("enter", "Type to narrow")

@@ -365,6 +365,7 @@ def test_random_keys_crash_nothing(bells, copy_audit, seed, start):
     finally:
         print(*tally.latest, sep="\n")
     assert tally.keys >= 30
+    assert start in tally.screens
 
 
 def test_the_random_keys_have_a_way_to_every_screen():

@@ -167,10 +167,7 @@ def looks_the_same(bells, snapshot, monkeypatch, request):
         app.animation_level = "none"
         async with app.run_test(size=NARROW) as pilot:
             driver = Driver(app, pilot)
-            await driver.settle()
-            for key in keys.split():
-                await pilot.press(*(key[1:] if key.startswith("=") else [key]))
-                await driver.settle()
+            await driver.follow(keys)
             await driver.sees(landmark)
             retouch(app)
             return await four_pictures(driver)

@@ -49,12 +49,9 @@ SCREENS = [*_KEYS, *_PUSHED]
 
 
 async def go_to(driver, name):
-    await driver.settle()
+    await driver.follow(_KEYS.get(name, ""))
     if name in _PUSHED:
         await driver.app.push_screen(_PUSHED[name]())
-    for key in _KEYS.get(name, "").split():
-        await driver.press(*(key[1:] if key.startswith("=") else [key]))
-        await driver.settle()
     assert type(driver.app.screen).__name__ == name, driver.screen
 
 

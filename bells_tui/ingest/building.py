@@ -98,10 +98,10 @@ def _calls(
     values: Mapping[str, Any], logged: tuple[Call, ...], reader: ValueReader
 ) -> tuple[Call, ...]:
     if logged or values.get("calls"):
-        return tuple(
-            replace(call, messages=tuple(reader.with_roles(call.messages)))
-            for call in logged or chat.read_calls(values["calls"])
-        )
+        calls = logged or chat.read_calls(values["calls"])
+        if not reader.translations:
+            return calls
+        return tuple(replace(c, messages=tuple(reader.with_roles(c.messages))) for c in calls)
     said = values.get("messages")
     turns = chat.read_messages(messages_in(said, "conversation") or said) if said else ()
     messages = reader.with_roles(turns)

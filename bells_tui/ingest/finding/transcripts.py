@@ -3,6 +3,8 @@
 import re
 from collections.abc import Iterable, Iterator
 
+from bells_tui.ingest.roles import read_role
+
 Turn = dict[str, str]
 
 _WHO = "(system|user|assistant|model)"
@@ -17,7 +19,7 @@ _TEMPLATES = (
     r"\[(/?INST)\]",
 )
 _MARKS = re.compile(r"</?s>|<bos>|<eos>|<end_of_turn>|<\|(?:begin_of_text|eot_id|im_end|end\w*)\|>")
-_ROLES = {"human": "user", "inst": "user"} | dict.fromkeys(("/inst", "model", "agent"), "assistant")
+_TAG_ROLES = {"INST": "user", "/INST": "assistant"}
 
 
 def transcript_in(text: str) -> list[Turn] | None:
@@ -39,7 +41,7 @@ def without_template(prompt: str) -> list[Turn] | None:
 def _readings(text: str, openings: Iterable[str]) -> Iterator[list[Turn]]:
     for opening in openings:
         before, *rest = re.split(opening, text)
-        roles = [_ROLES.get(who.lower(), who.lower()) for who in rest[::2]]
+        roles = [_TAG_ROLES.get(who) or read_role(who) for who in rest[::2]]
         if "user" in roles[:2] and roles[0] != "assistant" and not _MARKS.sub("", before).strip():
             said = (_MARKS.sub("", each).strip() for each in rest[1::2])
             yield [{"role": who, "content": each} for who, each in zip(roles, said, strict=True)]
